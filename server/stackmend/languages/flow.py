@@ -88,6 +88,8 @@ class FlowRules:
     """The names that each positional argument of a function binds."""
     preamble: Callable[[Node], Node | None]
     """A function's documentation, where that stands inside it."""
+    string_text: str
+    """The type of the nodes that hold a string's fixed text."""
     constructors: tuple[str, ...]
     fallbacks: tuple[str, ...]
     """Methods that the runtime calls for a member that an object does not have."""

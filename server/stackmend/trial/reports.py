@@ -3,7 +3,8 @@
 Each line is a JSON object. `script` names a file, or else a script that an earlier line announced:
     {"script", "file", "map"}        a script, with its source map's URL
     {"script", "ran"}                where functions that ran begin, as [line, column]
-    {"message", "frames"}            a throw: [{"script", "at", "function", "values"}]
+    {"message", "frames"}            a throw: [{"script", "at", "function", "values"?}]
+A throw may also have "generated": the fields of a `Generated`, as a list.
 """
 
 from __future__ import annotations
@@ -20,7 +21,7 @@ from typing import Any
 from stackmend.locate import Crash, Place, source_places
 from stackmend.trace import clean
 from stackmend.trial.values import Variable, secrets_among, show_variables
-from stackmend.walk import Evidence, FrameValues
+from stackmend.walk import Evidence, FrameValues, Generated
 from stackmend.workspace import Workspace
 
 MAX_REPORT_BYTES = 256 * 2**20
@@ -44,6 +45,13 @@ class _RawFrame:
 
 
 @dataclass(frozen=True)
+class _RawThrow:
+    message: str
+    frames: tuple[_RawFrame, ...]
+    generated: Generated | None
+
+
+@dataclass(frozen=True)
 class _Frame:
     place: Place
     function: str
@@ -54,6 +62,7 @@ class _Frame:
 class _Throw:
     message: str
     frames: tuple[_Frame, ...]
+    generated: Generated | None
 
 
 @dataclass(frozen=True)
@@ -68,8 +77,16 @@ class Recording:
 
     def evidence_for(self, chain: Sequence[Crash]) -> Evidence | None:
         throw = next(filter(None, map(self._throw_of, chain)), None)
-        values = tuple(self._show(throw)) if throw else ()
-        return Evidence(self.ran, values, self.scripts) if self.ran or values else None
+        if throw is None:
+            return Evidence(self.ran, (), self.scripts) if self.ran else None
+        stack = tuple(frame.place for frame in throw.frames)
+        # The first throw counts: a template engine throws again, with its own frames disguised.
+        first = next(
+            other
+            for other in self.throws
+            if other.message == throw.message and stack[0] in (f.place for f in other.frames)
+        )
+        return Evidence(self.ran, tuple(self._show(throw)), self.scripts, stack, first.generated)
 
     def _throw_of(self, crash: Crash) -> _Throw | None:
         """Most throws are caught and never printed. No values are better than another error's."""
@@ -107,7 +124,7 @@ def read_reports(
 ) -> Recording:
     """`ran_in` holds the files and maps that were run: `workspace` itself, or a copy of it."""
     starts: defaultdict[_Script, set[Position]] = defaultdict(set)
-    raw_throws: list[tuple[str, list[_RawFrame]]] = []
+    raw_throws: list[_RawThrow] = []
     for lines in _read_files(folder):
         announced: dict[str, _Script] = {}
         for line in lines:
@@ -116,8 +133,8 @@ def read_reports(
                 _take(json.loads(line), announced, starts, raw_throws)
 
     positions = defaultdict(set, {script: set(found) for script, found in starts.items()})
-    for _, raw_frames in raw_throws:
-        for raw in raw_frames:
+    for raw_throw in raw_throws:
+        for raw in raw_throw.frames:
             positions[raw.script].add(raw.at)
     places = {
         script: _places(script, sorted(found), ran_in, workspace)
@@ -129,14 +146,14 @@ def read_reports(
         for place in filter(None, map(places[script].get, found)):
             ran[place.path].add(place.line)
     throws = []
-    for message, raw_frames in raw_throws:
+    for raw_throw in raw_throws:
         frames = tuple(
             _Frame(places[raw.script][raw.at], raw.function, raw.variables)
-            for raw in raw_frames
+            for raw in raw_throw.frames
             if raw.at in places[raw.script]
         )
         if frames:
-            throws.append(_Throw(clean(message).strip(), frames))
+            throws.append(_Throw(clean(raw_throw.message).strip(), frames, raw_throw.generated))
     return Recording(
         workspace,
         frozenset(Path(script.file) for script in positions),
@@ -159,7 +176,7 @@ def _take(
     report: Any,
     announced: dict[str, _Script],
     starts: defaultdict[_Script, set[Position]],
-    throws: list[tuple[str, list[_RawFrame]]],
+    throws: list[_RawThrow],
 ) -> None:
     def script_of(entry: Any) -> _Script:
         return announced.get(entry["script"]) or _Script(str(entry["script"]))
@@ -175,11 +192,15 @@ def _take(
                 script_of(frame),
                 (frame["at"][0], frame["at"][1]),
                 frame["function"],
-                tuple((name, value) for name, value in frame["values"]),
+                tuple((name, value) for name, value in frame.get("values", ())),
             )
             for frame in report["frames"]
         ]
-        throws.append((report["message"], frames))
+        generated = None
+        if place := report.get("generated"):
+            before, failing, after, depth = place
+            generated = Generated(str(before), str(failing), str(after), max(int(depth), 0))
+        throws.append(_RawThrow(report["message"], tuple(frames), generated))
 
 
 def _places(

@@ -16,7 +16,9 @@ from stackmend.walk.outline import Unit
 MIN_WEIGHT = 0.004
 MAX_LEADS = 1200
 
-Signal = Literal["stack", "value", "call", "class", "member", "message", "words", "ran", "depends"]
+Signal = Literal[
+    "stack", "value", "call", "class", "member", "message", "emits", "words", "ran", "depends"
+]
 # These take in many functions alike, so each is weighed by how much logic it has to get wrong.
 _BROAD: tuple[Signal, ...] = ("call", "member", "words", "ran")
 _TYPICAL_PATHS = 5

@@ -11,11 +11,12 @@ from stackmend.walk.board import MIN_WEIGHT, Board, Suspect
 from stackmend.walk.callees import Callees
 from stackmend.walk.calls import Calls
 from stackmend.walk.classes import Classes
+from stackmend.walk.emitters import find_emitters
 from stackmend.walk.likeness import MAX_CLUE_CHARS, Likeness, first_mention
 from stackmend.walk.outline import Unit
 from stackmend.walk.project import Project
-from stackmend.walk.stack import read_stack
-from stackmend.walk.values import Values
+from stackmend.walk.stack import DECAY, read_stack
+from stackmend.walk.values import ASIDE, Lead, Values
 from stackmend.walk.words import spellings, stems_in
 
 # Characters parsed on a guess: for leads, for shared words, and for code that is known to have run.
@@ -24,6 +25,7 @@ PARSED_FOR_WORDS = 100_000
 PARSED_IF_IT_RAN = 2_500_000
 
 # The weight of each ground, where the innermost frame has 1.
+EMITS = 0.8
 NAMED = 0.4
 THROWS = 0.3
 CREATED = 0.1
@@ -45,6 +47,7 @@ def rank(chain: Sequence[Crash], project: Project) -> list[Suspect]:
     case = _Case(chain, project)
     project.allowance = PARSED_IF_IT_RAN if project.knows_what_ran else PARSED_FOR_LEADS
     case.follow_stack()
+    case.follow_generated_code()
     case.follow_scripts()
     case.follow_messages()
     case.board.follow_leads()
@@ -88,6 +91,22 @@ class _Case:
             self.board.point(frame.unit, Span(start, start), frame.weight * 2.1)
             self.values.start(frame)
             self.callees.spread(frame.unit, frame.weight, frame.span.end)
+
+    def follow_generated_code(self) -> None:
+        """A fault in generated code is a fault in what wrote it."""
+        generated = self.project.evidence.generated
+        if generated is None:
+            return
+        homes = list(filter(None, map(self.project.open_if_affordable, self.project.scans)))
+        ran = {unit for home in homes for unit in home.units if self.project.may_have_run(unit)}
+        for unit, span, text, strength in find_emitters(generated, homes, ran):
+            weight = EMITS * strength * (1 + generated.depth) ** -DECAY
+            reason = f"writes `{text}` into the generated code that failed"
+            self.board.credit(unit, "emits", weight, reason, span)
+            self.callees.spread(unit, weight)
+            lead = Lead(unit, weight, "a part of the generated code")
+            self.values.expression(lead.scaled(ASIDE), span)
+            self.values.conditions(lead, span)
 
     def follow_scripts(self) -> None:
         """What the script or test did before the crash built the state that crashed."""

@@ -75,7 +75,7 @@ def read_stack(chain: Sequence[Crash], project: Project) -> list[Frame]:
     """Innermost first, and the root cause's before those of the errors that wrap it."""
     frames: list[Frame] = []
     for crash in chain:
-        places = list(dict.fromkeys(crash.frames))
+        places = list(dict.fromkeys(_completed(crash.frames, project.evidence.stack)))
         del places[MAX_FRAMES - _OUTERMOST_KEPT : -_OUTERMOST_KEPT]
         located = [frame for place in places if (frame := _locate(place, project))]
         weighed = _weigh(located, 1 if crash is chain[-1] else CAUSE)
@@ -85,6 +85,16 @@ def read_stack(chain: Sequence[Crash], project: Project) -> list[Frame]:
             weighed[index] = replace(weighed[index], caller=caller, message=message)
         frames += weighed
     return frames
+
+
+def _completed(printed: Sequence[Place], recorded: Sequence[Place]) -> list[Place]:
+    """Node prints ten frames. If the run saw this stack, it has those that were cut off."""
+    shown = {(place.path, place.line) for place in printed}
+    lines = [(place.path, place.line) for place in recorded]
+    if printed and (printed[-1].path, printed[-1].line) not in lines:
+        return list(printed)
+    first = lines.index((printed[-1].path, printed[-1].line)) if printed else 0
+    return [*printed, *(p for p in recorded[first:] if (p.path, p.line) not in shown)]
 
 
 def _weigh(frames: list[Frame], scale: float) -> list[Frame]:

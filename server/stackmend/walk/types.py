@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
+
+from stackmend.locate import Place
 
 CHARS_PER_TOKEN = 4
 
@@ -44,6 +46,16 @@ class FrameValues:
     """Each local's name, and its value as shown."""
 
 
+class Generated(NamedTuple):
+    """The place on the stack that is in code with no file: a compiled template, say."""
+
+    before: str
+    failing: str
+    after: str
+    depth: int
+    """How many workspace frames lie between it and the throw."""
+
+
 @dataclass(frozen=True)
 class Evidence:
     """What a run of the failing command showed."""
@@ -54,6 +66,9 @@ class Evidence:
     """Innermost frame first."""
     scripts: tuple[str, ...] = ()
     """The workspace files that the command names, which a cut-off stack no longer shows."""
+    stack: tuple[Place, ...] = ()
+    """The workspace frames at the throw, innermost first, however few of them were printed."""
+    generated: Generated | None = None
 
 
 class NotFound(Exception):

@@ -50,7 +50,6 @@ class Values:
         lead = Lead(frame.unit, frame.weight, f"a value that `{frame.unit.short_name}` uses")
         if frame.unit.function is None or frame.unit.function.anonymous:
             lead = replace(lead, subject=f"a value used on line {frame.line}")
-        flow = frame.unit.flow
         if frame.throws:
             # What went wrong is in the condition. The error itself only describes it.
             for call in frame.calls[:1]:
@@ -62,9 +61,13 @@ class Values:
                 self.expression(lead, span)
             is_all_there_is = frame.message is not None and not bad_values
             self.expression(lead if is_all_there_is else lead.scaled(ASIDE), frame.span)
-        share = 1.0 if frame.throws else 0.2
-        for guard in reversed(flow.guards):
-            if guard.span.holds(frame.span):
+        self.conditions(lead.scaled(1.0 if frame.throws else 0.2), frame.span)
+
+    def conditions(self, lead: Lead, span: Span) -> None:
+        """Follow what decided that `span` would run, the nearest condition first."""
+        share = 1.0
+        for guard in reversed(lead.unit.flow.guards):
+            if guard.span.holds(span):
                 self.expression(lead.scaled(share), guard.condition)
                 share *= ASIDE
 

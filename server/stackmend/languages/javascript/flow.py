@@ -267,6 +267,7 @@ RULES = FlowRules(
     },
     parameters=_parameters,
     preamble=lambda function: None,
+    string_text="string_fragment",
     constructors=("constructor",),
     fallbacks=(),
     builtins=frozenset(_BUILTINS.split()),

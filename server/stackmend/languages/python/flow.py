@@ -222,6 +222,7 @@ RULES = FlowRules(
     },
     parameters=_parameters,
     preamble=_docstring,
+    string_text="string_content",
     constructors=("__init__", "__post_init__", "__new__"),
     fallbacks=("__getattr__", "__getattribute__"),
     builtins=frozenset(_BUILTINS.split()),

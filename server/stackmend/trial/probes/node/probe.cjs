@@ -14,7 +14,8 @@ const { stringify } = JSON;
 const { now } = Date;
 const { nextTick } = process;
 
-const MAX_FRAMES = 6;
+const MAX_FRAMES = 100;
+const MAX_FRAMES_WITH_VALUES = 6;
 const MAX_REPORTS = 300;
 const MAX_REPORTS_OF_ONE_THROW = 2;
 // A program that throws constantly is left alone for a while once it has used up either share.
@@ -24,6 +25,7 @@ const REST_MILLISECONDS = 2000;
 // How much of the code around a throw counts as its statement. Compiled code may be one line.
 const CHARACTERS_BEFORE = 160;
 const CHARACTERS_AFTER = 100;
+const GENERATED_CHARACTERS = 300;
 
 const LAUNCHER = /[\\/](?:npm|npx|pnpm|pnpx|yarn|corepack|tsc)(?:-cli)?(?:\.[cm]?js)?$/;
 const DEPENDENCY = /[\\/](?:node_modules|\.yarn)[\\/]/;
@@ -32,6 +34,7 @@ const BUILT = /[\\/](?:dist|build|out|lib|esm|cjs|\.next|\.nuxt|\.output)[\\/].*
 const folder = process.env.STACKMEND_PROBE;
 const scripts = new Map();
 const builtIns = new Map();
+const fromFiles = new Set();
 const timesReported = new Map();
 let session, roots, readable, values, reportFile;
 let burst = { pauses: 0, milliseconds: 0, state: "all" };
@@ -64,6 +67,7 @@ function start() {
 function onScript({ params: { scriptId, url, sourceMapURL, startLine, startColumn } }) {
   if (url.startsWith("node:")) return void builtIns.set(scriptId, url);
   const file = url.startsWith("file:") ? fileURLToPath(url) : path.normalize(url.split("?")[0]);
+  if (path.isAbsolute(file) || url.includes("://")) fromFiles.add(scriptId);
   const root = roots.find((candidate) => file.startsWith(candidate));
   const inner = root && file.slice(root.length - 1);
   if (!inner || DEPENDENCY.test(inner)) return;
@@ -93,17 +97,46 @@ function willBeRethrownNatively(thrown, callFrames) {
 }
 
 function reportThrow(thrown, callFrames) {
-  const frames = callFrames
-    .filter((frame) => (scripts.get(frame.location.scriptId) || {}).mayRead)
-    .slice(0, MAX_FRAMES);
+  const own = callFrames.filter(isReadable);
+  const frames = own.slice(0, MAX_FRAMES_WITH_VALUES);
   if (frames.length === 0 || (reports >= MAX_REPORTS && !thrown.uncaught)) return;
   const message = values.messageOf(thrown);
   const key = stringify([message, frames.map((frame) => frame.location)]);
   timesReported.set(key, (timesReported.get(key) || 0) + 1);
   if (timesReported.get(key) > MAX_REPORTS_OF_ONE_THROW && !thrown.uncaught) return;
   reports += 1;
-  write([{ message, frames: frames.map(describeFrame) }]);
+  // A recursion counts once, so that what led into it is not cut off.
+  const callers = new Map(own.slice(frames.length).map((one) => [stringify(one.location), one]));
+  const outer = [...callers.values()].slice(0, MAX_FRAMES).map(placeOf);
+  const generated = generatedPlace(callFrames);
+  write([{ message, frames: [...frames.map(describeFrame), ...outer], generated }]);
   reportCoverageSoon();
+}
+
+function isReadable({ location: { scriptId } }) {
+  return scripts.has(scriptId) && scripts.get(scriptId).mayRead;
+}
+
+// The innermost frame that is in code from `eval`, `new Function` or `vm`.
+function generatedPlace(callFrames) {
+  const index = callFrames.findIndex(
+    ({ location: { scriptId } }) => !fromFiles.has(scriptId) && !builtIns.has(scriptId),
+  );
+  if (index < 0) return [];
+  const { scriptId, lineNumber, columnNumber } = callFrames[index].location;
+  const source = sourceOf(scriptId);
+  const at = lineStartsOf(source)[lineNumber] + columnNumber;
+  return [
+    source.slice(Math.max(at - GENERATED_CHARACTERS, 0), at),
+    source.slice(at, at + 1),
+    source.slice(at + 1, at + GENERATED_CHARACTERS),
+    callFrames.slice(0, index).filter(isReadable).length,
+  ];
+}
+
+function placeOf({ location: { scriptId, lineNumber, columnNumber }, functionName }) {
+  opened(scripts.get(scriptId));
+  return { script: scriptId, at: [lineNumber + 1, columnNumber], function: functionName };
 }
 
 function describeFrame(frame) {
@@ -113,12 +146,8 @@ function describeFrame(frame) {
   const offset = script.lineStarts[row] + columnNumber - (row === 0 ? script.startColumn : 0);
   const from = Math.max(offset - CHARACTERS_BEFORE, 0);
   const nearby = script.source.slice(from, offset + CHARACTERS_AFTER);
-  return {
-    script: scriptId,
-    at: [lineNumber + 1, columnNumber],
-    function: frame.functionName,
-    values: values.ofFrame(frame, new Set(nearby.match(/[\p{ID_Continue}$#]+/gu))),
-  };
+  const words = new Set(nearby.match(/[\p{ID_Continue}$#]+/gu));
+  return { ...placeOf(frame), values: values.ofFrame(frame, words) };
 }
 
 // Test runners kill their workers and servers never end, so the exit event may not come.
@@ -174,13 +203,22 @@ function positionOf(offset, { lineStarts, startLine, startColumn }) {
 function opened(script) {
   if (script.source !== undefined) return script;
   const { scriptId, file, sourceMapURL } = script;
-  const source = ask("Debugger.getScriptSource", { scriptId }).scriptSource;
-  const lineStarts = [0];
-  const lineBreak = /\r\n?|[\n\u2028\u2029]/g;
-  while (lineBreak.test(source)) lineStarts.push(lineBreak.lastIndex);
+  const source = sourceOf(scriptId);
+  const lineStarts = lineStartsOf(source);
   const mapComment = sourceMapURL ? source.lastIndexOf("sourceMappingURL=") : -1;
   write([{ script: scriptId, file, map: sourceMapURL }]);
   return Object.assign(script, { source, lineStarts, mapComment, reported: new Set() });
+}
+
+function sourceOf(scriptId) {
+  return ask("Debugger.getScriptSource", { scriptId }).scriptSource;
+}
+
+function lineStartsOf(source) {
+  const lineStarts = [0];
+  const lineBreak = /\r\n?|[\n\u2028\u2029]/g;
+  while (lineBreak.test(source)) lineStarts.push(lineBreak.lastIndex);
+  return lineStarts;
 }
 
 function spend(began) {

@@ -12,6 +12,7 @@ import atexit
 import os
 import sys
 
+from stackmend_generated import GeneratedCode
 from stackmend_values import describe_frame, message_of, related_errors, to_json
 
 TYPE_CHECKING = False
@@ -24,7 +25,7 @@ MAX_REPORTS = 300
 _IS_FUNCTION = 0x1  # CO_OPTIMIZED, which modules and class bodies lack.
 _MONITORING_TOOL = 4  # One of the two numbers that Python does not reserve.
 _THREAD_EVENTS = ("_thread.start_new_thread", "_thread.start_joinable_thread")
-_EVENTS = frozenset({"object.__getattr__", "sys.excepthook", *_THREAD_EVENTS})
+_EVENTS = frozenset({"object.__getattr__", "sys.excepthook", "compile", "exec", *_THREAD_EVENTS})
 
 
 def start() -> None:
@@ -90,6 +91,7 @@ class Probe:
         self.roots = tuple(self.read_list("roots"))
         self.readable = frozenset(self.read_list("readable"))
         self.files: dict[str, str | None] = {}
+        self.generated = GeneratedCode()
         self.started: list[CodeType] = []
         self.profilers: list[Any] = []
         self.reported_code: set[tuple[str, int, str]] = set()
@@ -136,7 +138,11 @@ class Probe:
             threading.excepthook = on_thread_error
 
     def on_event(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "sys.excepthook":
+        if event == "compile":
+            self.generated.on_compile(*arguments)
+        elif event == "exec":
+            self.generated.on_exec(*arguments)
+        elif event == "sys.excepthook":
             self.reported_throws.clear()
             self.report_errors(arguments[2])
         elif event not in _THREAD_EVENTS:
@@ -178,7 +184,17 @@ class Probe:
         own = [entry for entry in entries if self.file_of(entry.tb_frame.f_code) in self.readable]
         frames = [self.frame_report(entry.tb_frame, entry.tb_lineno) for entry in own[-MAX_FRAMES:]]
         if frames:
-            self.write([{"message": message, "frames": frames[::-1]}])
+            generated = self.generated_place(entries)
+            self.write([{"message": message, "frames": frames[::-1], "generated": generated}])
+
+    def generated_place(self, entries: list[TracebackType]) -> list[object]:
+        depth = 0
+        for entry in reversed(entries):
+            code = entry.tb_frame.f_code
+            if text := self.generated.around(code, entry.tb_lineno or code.co_firstlineno):
+                return [*text, depth]
+            depth += self.file_of(code) in self.readable
+        return []
 
     def frame_report(self, frame: FrameType, line: int | None) -> dict[str, object]:
         return {
