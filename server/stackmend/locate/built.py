@@ -46,21 +46,32 @@ def source_places(
     """Where each (line from 1, UTF-16 column from 0) of a script that ran is in the workspace.
 
     `map_url` is the one that V8 saw, which a loader may have added in memory. The places have no
-    column. All are None if the script has no usable map.
+    column. Where the map leads nowhere, a script that ran as it is on disk stands for itself, as
+    it does in a trace.
     """
-    unbundler = Unbundler(workspace, Finder(workspace, None))
+    built = workspace.find(script)
+    ran_as_is = built is not None and _map_url(built.text) == map_url
+    unmapped = [Place(script, line) if ran_as_is else None for line, _ in positions]
     try:
         loaded = _read_map(workspace, script, map_url)
         if loaded is None:
-            return [None] * len(positions)
+            return unmapped
         origins = [loaded.map.lookup(line - 1, column) for line, column in positions]
     except BrokenMap:
-        return [None] * len(positions)
-    places: list[Place | None] = []
-    for origin in origins:
-        document = unbundler.source_file(origin, loaded) if origin and _is_own(origin) else None
-        places.append(Place(document.path, origin.line + 1) if origin and document else None)
-    return places
+        return unmapped
+    unbundler = Unbundler(workspace, Finder(workspace, None))
+
+    def place_of(origin: Origin | None, otherwise: Place | None) -> Place | None:
+        if origin is None or not _is_own(origin):
+            return None
+        document = unbundler.source_file(origin, loaded)
+        if document is None:
+            return None if _is_carried(origin) else otherwise
+        return (
+            otherwise if ran_as_is and document is built else Place(document.path, origin.line + 1)
+        )
+
+    return list(map(place_of, origins, unmapped))
 
 
 class Unbundler:
@@ -119,8 +130,8 @@ class Unbundler:
         if not _is_own(origin):
             return None
         document = self.source_file(origin, loaded)
-        if document is None and "://" in origin.source and "/../" in origin.source:
-            return None  # A library's own map, carried into the bundle.
+        if document is None and _is_carried(origin):
+            return None
         if document is None:
             notes.append(
                 f"The source map of {built.document.path} names {origin.source[:200]}, which is "
@@ -168,6 +179,11 @@ def _frame_of(origin: Origin) -> Frame:
 
 def _is_own(origin: Origin) -> bool:
     return not _frame_of(origin).is_library and not _GENERATED.search(origin.source[-500:])
+
+
+def _is_carried(origin: Origin) -> bool:
+    """Whether it comes from a library's own map, carried into the bundle."""
+    return "://" in origin.source and "/../" in origin.source
 
 
 def _read_map(workspace: Workspace, script: str, url: str | None) -> _Loaded | None:

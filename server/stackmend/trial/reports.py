@@ -101,7 +101,9 @@ class Recording:
             is_near = not printed or any(path == lines[0][0] for path, _ in printed)
             is_named = says_it and bool(throw.message)
             fit = (is_named, starts_there, len(set(lines) & set(printed)))
-            if (is_same or (is_named and is_near)) and fit >= best_fit:
+            # With no frames to go by, the first throw is the origin of those that wrap it.
+            is_better = fit >= best_fit if printed else fit > best_fit
+            if (is_same or (is_named and is_near)) and is_better:
                 best, best_fit = throw, fit
         return best
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from stackmend.languages import Language, parse
@@ -12,6 +13,7 @@ from stackmend.workspace import Scan, Workspace
 
 # Past this, the files furthest from the crash are reached through imports alone.
 MAX_SCANNED_BYTES = 3 * 2**20
+_REFUSAL = re.compile(r"([\w.<>]+)\(\) (?:got|missing|takes) ")
 _DECLARATIONS = (".d.ts", ".d.mts", ".d.cts")
 
 
@@ -22,6 +24,7 @@ class Project:
         language: Language,
         near: Sequence[str],
         evidence: Evidence | None,
+        messages: Sequence[str],
     ) -> None:
         self.workspace = workspace
         self.language = language
@@ -31,6 +34,8 @@ class Project:
         self.evidence = evidence or Evidence()
         self._near = near
         self._ran = evidence.ran if evidence and any(evidence.ran.values()) else None
+        self.refusers = {found[1] for text in messages if (found := _REFUSAL.match(text))}
+        """The names of the functions that refused their arguments, and so never began."""
         self._verdicts: dict[Unit, bool] = {}
         self._mentions: dict[tuple[str, str], list[str]] = {}
 
@@ -59,8 +64,16 @@ class Project:
             lines = unit.source.document.lines
             header = lines.line_of(unit.source.offset(unit.function.node.start_byte))
             starts = range(unit.function.start_line, header + 1)
-            self._verdicts[unit] = not self._ran.get(unit.path, frozenset()).isdisjoint(starts)
+            began = not self._ran.get(unit.path, frozenset()).isdisjoint(starts)
+            self._verdicts[unit] = began or self.refused(unit)
         return self._verdicts[unit]
+
+    def refused(self, unit: Unit) -> bool:
+        """Python names such a function with its class since 3.10, and without it before."""
+        return any(
+            name == unit.short_name or name.replace(".<locals>", "") == unit.name
+            for name in self.refusers
+        )
 
     def files_with(self, name: str, pattern: str = "") -> list[str]:
         """The files that hold `name`, nearest first; given a `pattern`, only where it matches."""
@@ -78,17 +91,43 @@ class Project:
     @cached_property
     def scans(self) -> dict[str, Scan]:
         """The files in the crash's language that could be involved, nearest first."""
-        scans, room = {}, MAX_SCANNED_BYTES
         paths = self.workspace.files(self.language.suffixes)
-        if self._ran is not None:
-            paths = tuple(path for path in paths if path in self._ran)
         paths = tuple(path for path in paths if not path.endswith(_DECLARATIONS))
-        if self._ran is None and not any(map(is_test_file, self._near)):
+        if self._ran is not None:
+            return {**self._scans_of_what_ran(self._ran, paths), **self._scans_of_refusers(paths)}
+        if not any(map(is_test_file, self._near)):
             paths = tuple(path for path in paths if not is_test_file(path))
-        for path, scan in self.workspace.scans(paths, self._near):
-            if scan.data:
-                scans[path] = scan
-            room -= len(scan.data)
-            if room < 0:
-                break
-        return scans
+        return _within_limit(self.workspace.scans(paths, self._near))
+
+    def _scans_of_what_ran(self, ran: Iterable[str], own: Sequence[str]) -> dict[str, Scan]:
+        """Built output counts too: it is in the evidence only where it has no source."""
+        workspace, listed = self.workspace, set(own)
+
+        def rescanned(path: str) -> Scan:
+            document = workspace.find(path)
+            text = document.text if document else ""
+            return Scan(text.encode(errors="replace"), keep_compiled=True)
+
+        paths = sorted(path for path in ran if path.endswith(self.language.suffixes))
+        paths = [path for path in paths if path in listed or workspace.is_built(path)]
+        scans = workspace.scans(paths, self._near)
+        return _within_limit((path, scan if scan.data else rescanned(path)) for path, scan in scans)
+
+    def _scans_of_refusers(self, own: Sequence[str]) -> dict[str, Scan]:
+        """Nothing need have run in the file of a function that never began."""
+        if not self.refusers:
+            return {}
+        names = [{*name.replace(".<locals>", "").encode().split(b".")} for name in self.refusers]
+        scans = _within_limit(self.workspace.scans(own, self._near))
+        return {path: s for path, s in scans.items() if any(map(s.name_set.issuperset, names))}
+
+
+def _within_limit(scans: Iterable[tuple[str, Scan]]) -> dict[str, Scan]:
+    kept, room = {}, MAX_SCANNED_BYTES
+    for path, scan in scans:
+        if scan.data:
+            kept[path] = scan
+        room -= len(scan.data)
+        if room < 0:
+            break
+    return kept

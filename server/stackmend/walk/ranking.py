@@ -26,6 +26,7 @@ PARSED_IF_IT_RAN = 2_500_000
 
 # The weight of each ground, where the innermost frame has 1.
 EMITS = 0.8
+REFUSES = 0.8
 NAMED = 0.4
 THROWS = 0.3
 CREATED = 0.1
@@ -119,6 +120,8 @@ class _Case:
             self.classes.named_in(message.partition("\n")[0], NAMED)
             if phrase := max(_PHRASE.findall(message), key=len, default=""):
                 self._find_thrower(phrase)
+        for name in sorted(self.project.refusers):
+            self._find_refuser(name.rpartition(".")[2])
 
     def add_what_ran(self) -> None:
         if self.project.knows_what_ran:
@@ -161,6 +164,14 @@ class _Case:
         clues = [(word, 1.0) for stem, word in said.items() if stem not in wording]
         clues += [(frame.text, 1.0) for frame in self.stack if frame.is_entry and not frame.throws]
         return clues + [(script.text, _SCRIPT_WORDS) for script in self.scripts]
+
+    def _find_refuser(self, name: str) -> None:
+        """A function that refuses its arguments has no frame, though it is half of the fault."""
+        paths = self.project.files_with(name, self.project.language.flow.defines)
+        for home in map(self.project.open_if_affordable, paths):
+            for unit in filter(self.project.refused, home.units if home else ()):
+                header = Span(unit.span.start, unit.span.start)
+                self.board.credit(unit, "message", REFUSES, "refuses these arguments", header)
 
     def _find_thrower(self, phrase: str) -> None:
         """An error that was stored, wrapped or sent has lost the frame that made it."""

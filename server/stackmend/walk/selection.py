@@ -34,12 +34,15 @@ def walk(
 ) -> tuple[Snippet, ...]:
     """The code that matters to `chain`, likeliest first, within `budget` tokens."""
     paths = [place.path for crash in chain for place in crash.frames]
-    paths += evidence.scripts if evidence else ()
+    if evidence:
+        paths = [*(paths or (place.path for place in evidence.stack)), *evidence.scripts]
     documents = filter(None, map(workspace.find, paths))
     language = next(filter(None, map(language_of, documents)), None)
     if language is None:
         return ()
-    suspects = rank(chain, Project(workspace, language, paths, evidence))[:MAX_SUSPECTS]
+    messages = [crash.error.message for crash in chain]
+    project = Project(workspace, language, paths, evidence, messages)
+    suspects = rank(chain, project)[:MAX_SUSPECTS]
     shown = _fill(suspects, budget * CHARS_PER_TOKEN)
     parts = [
         (index > 0 or (suspect.unit.function is None and suspect is not suspects[0]), suspect, run)

@@ -23,10 +23,11 @@ _MAP_COMMENT = re.compile(rb"//[#@] sourceMappingURL=")
 class Scan:
     """One file in UTF-8. It is empty if the file is binary, minified or a compiler's output."""
 
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes, *, keep_compiled: bool = False) -> None:
         if not data.isascii() or b"\0" in data:
             data = Document.decode("", data).text.encode(errors="replace")
-        self.data = b"" if _is_generated(data) else data
+        is_skipped = _is_unreadable(data) or (not keep_compiled and _is_compiled(data))
+        self.data = b"" if is_skipped else data
         self._verdicts: dict[tuple[bytes, str], bool] = {}
 
     @cached_property
@@ -80,14 +81,15 @@ class ScanCache:
         return scan
 
 
-def _is_generated(data: bytes) -> bool:
+def _is_unreadable(data: bytes) -> bool:
     head = data[:8192]
+    lines = max(data.count(b"\n"), head.count(b"\r"))
+    return head.count(b"\0") > 8 or len(data) > _MINIFIED_LINE_BYTES * (lines + 4)
+
+
+def _is_compiled(data: bytes) -> bool:
     last_line = data.rfind(b"\n", 0, len(data) - 2) + 1
-    return (
-        head.count(b"\0") > 8
-        or len(data) > _MINIFIED_LINE_BYTES * (max(data.count(b"\n"), head.count(b"\r")) + 4)
-        or _MAP_COMMENT.match(data, last_line) is not None
-    )
+    return _MAP_COMMENT.match(data, last_line) is not None
 
 
 SCANS = ScanCache()

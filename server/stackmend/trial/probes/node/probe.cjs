@@ -52,6 +52,7 @@ function start() {
   session = new (require("inspector").Session)();
   session.connect();
   session.on("Debugger.scriptParsed", quietly(onScript));
+  session.on("Debugger.scriptFailedToParse", quietly(onScript));
   session.on("Debugger.paused", quietly(onPause));
   if (!process.env.NODE_V8_COVERAGE) {
     ask("Profiler.enable");
@@ -108,7 +109,7 @@ function reportThrow(thrown, callFrames) {
   // A recursion counts once, so that what led into it is not cut off.
   const callers = new Map(own.slice(frames.length).map((one) => [stringify(one.location), one]));
   const outer = [...callers.values()].slice(0, MAX_FRAMES).map(placeOf);
-  const generated = generatedPlace(callFrames);
+  const generated = generatedPlace(thrown, callFrames);
   write([{ message, frames: [...frames.map(describeFrame), ...outer], generated }]);
   reportCoverageSoon();
 }
@@ -117,20 +118,30 @@ function isReadable({ location: { scriptId } }) {
   return scripts.has(scriptId) && scripts.get(scriptId).mayRead;
 }
 
-// The innermost frame that is in code from `eval`, `new Function` or `vm`.
-function generatedPlace(callFrames) {
-  const index = callFrames.findIndex(
-    ({ location: { scriptId } }) => !fromFiles.has(scriptId) && !builtIns.has(scriptId),
-  );
+// Where code from `eval`, `new Function` or `vm` does not parse, or else its innermost frame.
+function generatedPlace(thrown, callFrames) {
+  const isGenerated = ({ scriptId }) => !fromFiles.has(scriptId) && !builtIns.has(scriptId);
+  const unparsed = thrown.className === "SyntaxError" && placeOfError(thrown);
+  if (unparsed && isGenerated(unparsed)) return [...textAround(unparsed), 0];
+  const index = callFrames.findIndex((frame) => isGenerated(frame.location));
   if (index < 0) return [];
-  const { scriptId, lineNumber, columnNumber } = callFrames[index].location;
+  const depth = callFrames.slice(0, index).filter(isReadable).length;
+  return [...textAround(callFrames[index].location), depth];
+}
+
+function placeOfError({ objectId }) {
+  const details = (ask("Runtime.getExceptionDetails", { errorObjectId: objectId }) || {})
+    .exceptionDetails;
+  return details && details.scriptId && details;
+}
+
+function textAround({ scriptId, lineNumber, columnNumber }) {
   const source = sourceOf(scriptId);
   const at = lineStartsOf(source)[lineNumber] + columnNumber;
   return [
     source.slice(Math.max(at - GENERATED_CHARACTERS, 0), at),
     source.slice(at, at + 1),
     source.slice(at + 1, at + GENERATED_CHARACTERS),
-    callFrames.slice(0, index).filter(isReadable).length,
   ];
 }
 
@@ -211,7 +222,7 @@ function opened(script) {
 }
 
 function sourceOf(scriptId) {
-  return ask("Debugger.getScriptSource", { scriptId }).scriptSource;
+  return (ask("Debugger.getScriptSource", { scriptId }) || { scriptSource: "" }).scriptSource;
 }
 
 function lineStartsOf(source) {

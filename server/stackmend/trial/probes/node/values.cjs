@@ -114,10 +114,17 @@ module.exports = function inspectWith(ask) {
     ask("Runtime.callFunctionOn", { objectId, functionDeclaration, silent: true });
   }
 
+  // Some programs throw a plain object with a message.
+  function messageOf(thrown) {
+    const isPlain = thrown.type === "object" && !thrown.subtype;
+    const own = isPlain && propertiesOf(thrown).result.find(({ name }) => name === "message");
+    return headlineOf((own && own.value) || thrown);
+  }
+
   return { ofFrame, keepStackUnread, messageOf };
 };
 
-function messageOf({ type, subtype, value, description }) {
+function headlineOf({ type, subtype, value, description }) {
   const text = subtype === "error" ? description : type === "string" ? value : "";
   return text.split("\n", 1)[0].replace(/^\S+(?: \[\w+\])?(?:: |$)/, "").slice(0, 200);
 }

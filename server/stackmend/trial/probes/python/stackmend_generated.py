@@ -35,15 +35,25 @@ class GeneratedCode:
         """The text before a line of `code`, the line, and the text after it."""
         for program, source in reversed(self.programs):
             if program.co_filename == code.co_filename and _holds(program, code):
-                lines = source.split("\n")
-                before, after = "\n".join(lines[: line - 1]), "\n".join(lines[line:])
-                failing = "".join(lines[line - 1 : line]).strip()[: 2 * CHARACTERS_AROUND]
-                return [
-                    f"{before[-CHARACTERS_AROUND:]}\n",
-                    failing,
-                    f"\n{after[:CHARACTERS_AROUND]}",
-                ]
+                return _around(source, line)
         return None
+
+    def around_fault(self, error: BaseException | None) -> list[str] | None:
+        """The same for code that did not compile."""
+        if self.pending and type(error) in (SyntaxError, IndentationError):
+            filename, line = (
+                vars(SyntaxError)[key].__get__(error) for key in ("filename", "lineno")
+            )
+            if filename == self.pending[0] and line:
+                return _around(self.pending[1], line)
+        return None
+
+
+def _around(source: str, line: int) -> list[str]:
+    lines = source.split("\n")
+    before, after = "\n".join(lines[: line - 1]), "\n".join(lines[line:])
+    failing = "".join(lines[line - 1 : line]).strip()[: 2 * CHARACTERS_AROUND]
+    return [f"{before[-CHARACTERS_AROUND:]}\n", failing, f"\n{after[:CHARACTERS_AROUND]}"]
 
 
 def _holds(outer: CodeType, code: CodeType) -> bool:

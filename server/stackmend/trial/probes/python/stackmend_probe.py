@@ -158,7 +158,7 @@ class Probe:
             if error.__traceback__ and entries_of(error.__traceback__)[-1] is last:
                 self.report_errors(error)
                 return
-        self.report_throw(traceback, "")
+        self.report_throw(traceback, None)
 
     def on_exit(self) -> None:
         current: Any = sys.getprofile()
@@ -169,10 +169,11 @@ class Probe:
     def report_errors(self, outermost: BaseException) -> None:
         for error in related_errors(outermost):
             if error.__traceback__:
-                self.report_throw(error.__traceback__, message_of(error))
+                self.report_throw(error.__traceback__, error)
 
-    def report_throw(self, traceback: TracebackType, message: str) -> None:
+    def report_throw(self, traceback: TracebackType, error: BaseException | None) -> None:
         entries = entries_of(traceback)
+        message = "" if error is None else message_of(error)
         # A reference would keep the frames alive, and so change when their objects are closed.
         key = (id(entries[-1]), entries[-1].tb_lineno, message)
         if key in self.reported_throws or len(self.reported_throws) >= MAX_REPORTS:
@@ -184,10 +185,14 @@ class Probe:
         own = [entry for entry in entries if self.file_of(entry.tb_frame.f_code) in self.readable]
         frames = [self.frame_report(entry.tb_frame, entry.tb_lineno) for entry in own[-MAX_FRAMES:]]
         if frames:
-            generated = self.generated_place(entries)
+            generated = self.generated_place(entries, error)
             self.write([{"message": message, "frames": frames[::-1], "generated": generated}])
 
-    def generated_place(self, entries: list[TracebackType]) -> list[object]:
+    def generated_place(
+        self, entries: list[TracebackType], error: BaseException | None
+    ) -> list[object]:
+        if text := self.generated.around_fault(error):
+            return [*text, 0]
         depth = 0
         for entry in reversed(entries):
             code = entry.tb_frame.f_code
