@@ -7,8 +7,6 @@ import os
 import statistics
 import tempfile
 import time
-from collections.abc import Awaitable, Callable
-from functools import partial
 from pathlib import Path
 
 from benchmarks.bugs_cases import RUN_SECONDS, Bug, load_bugs, prepare
@@ -57,20 +55,14 @@ async def _overhead(bug: Bug) -> float:
     root = prepare(bug)
     command = Command(" ".join(bug.command), root, bug.command, env=os.environ)
 
-    async def run(evidence: bool) -> None:
+    async def seconds(evidence: bool) -> float:
+        start = time.perf_counter()
         done = await record(command, Workspace(root), RUN_SECONDS, evidence=evidence)
         assert done.exit_code and bool(done.evidence) == evidence, bug.name
+        return time.perf_counter() - start
 
-    return await _median(partial(run, True)) / await _median(partial(run, False))
-
-
-async def _median(work: Callable[[], Awaitable[None]]) -> float:
-    times = []
-    for _ in range(REPEATS):
-        start = time.perf_counter()
-        await work()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times)
+    # In pairs, so that a slow spell of the machine falls on both.
+    return statistics.median([await seconds(True) / await seconds(False) for _ in range(REPEATS)])
 
 
 if __name__ == "__main__":

@@ -296,3 +296,17 @@ async def test_goes_on_without_evidence(root, line):
     files = CART_JS + CART_PY + '//- /main.js\nrequire("./cart").total(7);\n'
     done = await record(shell(line, root), write_files(root, files), 60)
     assert "price" in done.output and done.evidence is None
+
+
+async def test_an_error_that_is_passed_on_keeps_the_values_of_its_first_throw(root):
+    main = """
+//- /main.js
+function attempt(id) {
+  try { require("./cart").total(id); } catch (error) { throw error; }
+}
+try { attempt(6); } catch {}
+attempt(7);
+"""
+    done = await record(shell("node main.js", root), write_files(root, CART_JS + main), 60)
+    assert done.evidence.values[0].values == (("item", '{id: 7, tags: ["new"]}'),)
+    assert [throw.frames[0].function for throw in done.recording.throws] == ["price", "price"]

@@ -37,6 +37,7 @@ class Workspace:
         self.root = self.roots[0]
         self.buffers: Mapping[Path, str] = dict(buffers or {})
         self._rules = [Root(folder) for folder in self.roots]
+        self._prefixes = [os.path.normcase(os.path.join(folder, "")) for folder in self.roots]
         self._documents: dict[str, Document] = {}
         self._listings: dict[tuple[str, ...], tuple[str, ...]] = {}
 
@@ -117,9 +118,10 @@ class Workspace:
 
     def _admit(self, path: str) -> Path:
         real = self._real(path)
-        if real is None or not self._owners(real):
+        owners = self._owners(real) if real else []
+        if real is None or not owners:
             raise Refused(f"{path} is outside the workspace, so stackmend does not read it.")
-        for root, inner in self._owners(real):
+        for root, inner in owners:
             if reason := root.refusal(inner):
                 raise Refused(f"{path} {reason}.")
         # A link does not launder its own name: `.env` stays secret wherever it points.
@@ -158,10 +160,12 @@ class Workspace:
 
     def _owners(self, file: Path) -> list[tuple[Root, str]]:
         """Each root that holds `file`, with the path inside it."""
+        # As text, because pathlib is slow and every read comes this way.
+        name = os.path.join(file, "")
         return [
-            (root, file.relative_to(root.folder).as_posix())
-            for root in self._rules
-            if file.is_relative_to(root.folder)
+            (root, name[len(prefix) : -1].replace(os.sep, "/") or ".")
+            for root, prefix in zip(self._rules, self._prefixes, strict=True)
+            if os.path.normcase(name[: len(prefix)]) == prefix
         ]
 
     def _spell(self, file: Path) -> str:

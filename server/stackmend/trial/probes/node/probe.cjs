@@ -15,7 +15,7 @@ const { now } = Date;
 const { nextTick } = process;
 
 const MAX_FRAMES = 100;
-const MAX_FRAMES_WITH_VALUES = 6;
+const MAX_FRAMES_WITH_VALUES = 4;
 const MAX_REPORTS = 300;
 const MAX_REPORTS_OF_ONE_THROW = 2;
 // A program that throws constantly is left alone for a while once it has used up either share.
@@ -34,10 +34,12 @@ const BUILT = /[\\/](?:dist|build|out|lib|esm|cjs|\.next|\.nuxt|\.output)[\\/].*
 const folder = process.env.STACKMEND_PROBE;
 const scripts = new Map();
 const builtIns = new Map();
+const announcements = [];
 const fromFiles = new Set();
 const timesReported = new Map();
-let session, roots, readable, values, reportFile;
+let session, roots, rootIsDependency, readable, values, reportFile;
 let burst = { pauses: 0, milliseconds: 0, state: "all" };
+let lastReported = { description: undefined, callFrames: [] };
 let reports = 0;
 let coverageIsDue = false;
 
@@ -45,6 +47,7 @@ function start() {
   if (!folder || LAUNCHER.test(process.argv[1] || "") || process.versions.deno) return;
   const list = (name) => readFileSync(path.join(folder, name), "utf8").split("\0").filter(Boolean);
   roots = list("roots");
+  rootIsDependency = roots.some((root) => DEPENDENCY.test(root));
   readable = new Set(list("readable"));
   reportFile = path.join(folder, `${process.pid}-${require("worker_threads").threadId}.jsonl`);
   values = require("./values.cjs")(ask);
@@ -65,8 +68,9 @@ function start() {
   process.on("exit", quietly(reportCoverage));
 }
 
-function onScript({ params: { scriptId, url, sourceMapURL, startLine, startColumn } }) {
+function onScript({ params: { scriptId, url, sourceMapURL, startLine, startColumn, length } }) {
   if (url.startsWith("node:")) return void builtIns.set(scriptId, url);
+  if (!rootIsDependency && DEPENDENCY.test(url)) return void fromFiles.add(scriptId);
   const file = url.startsWith("file:") ? fileURLToPath(url) : path.normalize(url.split("?")[0]);
   if (path.isAbsolute(file) || url.includes("://")) fromFiles.add(scriptId);
   const root = roots.find((candidate) => file.startsWith(candidate));
@@ -74,7 +78,7 @@ function onScript({ params: { scriptId, url, sourceMapURL, startLine, startColum
   if (!inner || DEPENDENCY.test(inner)) return;
   const hasMapFile = Boolean(sourceMapURL) && !sourceMapURL.startsWith("data:");
   const mayRead = readable.has(file) || hasMapFile || BUILT.test(inner);
-  scripts.set(scriptId, { scriptId, file, sourceMapURL, startLine, startColumn, mayRead });
+  scripts.set(scriptId, { scriptId, file, sourceMapURL, startLine, startColumn, length, mayRead });
 }
 
 function onPause({ params: { callFrames, data: thrown } }) {
@@ -101,17 +105,29 @@ function reportThrow(thrown, callFrames) {
   const own = callFrames.filter(isReadable);
   const frames = own.slice(0, MAX_FRAMES_WITH_VALUES);
   if (frames.length === 0 || (reports >= MAX_REPORTS && !thrown.uncaught)) return;
+  if (isThrownAgain(thrown, callFrames)) return;
   const message = values.messageOf(thrown);
   const key = stringify([message, frames.map((frame) => frame.location)]);
   timesReported.set(key, (timesReported.get(key) || 0) + 1);
   if (timesReported.get(key) > MAX_REPORTS_OF_ONE_THROW && !thrown.uncaught) return;
   reports += 1;
+  lastReported = { description: thrown.subtype === "error" && thrown.description, callFrames };
   // A recursion counts once, so that what led into it is not cut off.
   const callers = new Map(own.slice(frames.length).map((one) => [stringify(one.location), one]));
   const outer = [...callers.values()].slice(0, MAX_FRAMES).map(placeOf);
   const generated = generatedPlace(thrown, callFrames);
-  write([{ message, frames: [...frames.map(describeFrame), ...outer], generated }]);
+  // Programs probe for optional modules all the time, and no local value explains a missing one.
+  const describe = message.startsWith("Cannot find module ") ? placeOf : describeFrame;
+  write([{ message, frames: [...frames.map(describe), ...outer], generated }]);
   reportCoverageSoon();
+}
+
+// The last error, passed on by one of its callers. Its first throw has said all there is to say.
+function isThrownAgain({ description }, callFrames) {
+  const outward = lastReported.callFrames.length - callFrames.length;
+  if (!description || description !== lastReported.description || outward <= 0) return false;
+  const [catcher, before] = [callFrames[0], lastReported.callFrames[outward]];
+  return stringify(catcher.functionLocation) === stringify(before.functionLocation);
 }
 
 function isReadable({ location: { scriptId } }) {
@@ -146,7 +162,7 @@ function textAround({ scriptId, lineNumber, columnNumber }) {
 }
 
 function placeOf({ location: { scriptId, lineNumber, columnNumber }, functionName }) {
-  opened(scripts.get(scriptId));
+  announced(scripts.get(scriptId));
   return { script: scriptId, at: [lineNumber + 1, columnNumber], function: functionName };
 }
 
@@ -180,7 +196,7 @@ function reportCoverage() {
   // Unlike takePreciseCoverage, this resets no counter that the user's own coverage tool needs.
   for (const { scriptId, functions } of ask("Profiler.getBestEffortCoverage").result) {
     if (!scripts.has(scriptId)) continue;
-    const script = opened(scripts.get(scriptId));
+    const script = announced(scripts.get(scriptId));
     const offsets = functions
       .filter((entry) => entry.ranges[0].count > 0 && isWrittenByUser(entry, script))
       .map((entry) => entry.ranges[0].startOffset)
@@ -195,9 +211,10 @@ function reportCoverage() {
 
 // V8 also lists the script itself, class initializers, and the wrapper that a runner adds.
 function isWrittenByUser({ functionName, ranges: [{ startOffset, endOffset }] }, script) {
-  const isScript = functionName === "" && startOffset === 0 && endOffset >= script.source.length;
-  const isWrapper = startOffset < script.mapComment && script.mapComment < endOffset;
-  return !isScript && !isWrapper && !functionName.startsWith("<");
+  const isScript = functionName === "" && startOffset === 0 && endOffset >= script.length;
+  if (isScript || functionName.startsWith("<")) return false;
+  const { mapComment } = opened(script);
+  return !(startOffset < mapComment && mapComment < endOffset);
 }
 
 function positionOf(offset, { lineStarts, startLine, startColumn }) {
@@ -210,15 +227,18 @@ function positionOf(offset, { lineStarts, startLine, startColumn }) {
   return [startLine + low + 1, offset - lineStarts[low] + (low === 0 ? startColumn : 0)];
 }
 
-// Fetches a script's text and announces the script, the first time that it is needed.
+function announced(script) {
+  if (script.reported) return script;
+  announcements.push({ script: script.scriptId, file: script.file, map: script.sourceMapURL });
+  return Object.assign(script, { reported: new Set() });
+}
+
+// Fetches a script's text, the first time that it is needed.
 function opened(script) {
   if (script.source !== undefined) return script;
-  const { scriptId, file, sourceMapURL } = script;
-  const source = sourceOf(scriptId);
-  const lineStarts = lineStartsOf(source);
-  const mapComment = sourceMapURL ? source.lastIndexOf("sourceMappingURL=") : -1;
-  write([{ script: scriptId, file, map: sourceMapURL }]);
-  return Object.assign(script, { source, lineStarts, mapComment, reported: new Set() });
+  const source = sourceOf(script.scriptId);
+  const mapComment = script.sourceMapURL ? source.lastIndexOf("sourceMappingURL=") : -1;
+  return Object.assign(script, { source, lineStarts: lineStartsOf(source), mapComment });
 }
 
 function sourceOf(scriptId) {
@@ -252,7 +272,8 @@ function ask(method, params) {
   return answer;
 }
 
-function write(lines) {
+function write(findings) {
+  const lines = [...announcements.splice(0), ...findings];
   appendFileSync(reportFile, lines.map((line) => `${stringify(line)}\n`).join(""));
 }
 
