@@ -1,6 +1,7 @@
 """Whether the walk reaches the code that real fixes changed, and how many a model then repairs.
 
     python -m benchmarks.bugs                    reach, tokens and time, beside two baselines
+    python -m benchmarks.bugs --set unseen-bugs  the same, on cases that it was not tuned on
     python -m benchmarks.bugs --fix              the fix rate, with the model that is configured
     python -m benchmarks.bugs --fix --model=none 'py-*'       rules alone, on some cases
 
@@ -22,7 +23,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from benchmarks.bugs_cases import Bug, copy_of, load_bugs, prepare, run, trace_of
+from benchmarks.bugs_cases import CORPUS, Bug, copy_of, load_bugs, prepare, run, trace_of
 from stackmend.languages import parse
 from stackmend.locate import locate
 from stackmend.trace import parse as parse_trace
@@ -30,6 +31,7 @@ from stackmend.walk import CHARS_PER_TOKEN
 from stackmend.workspace import Workspace
 
 BUDGET = 8000
+SETS = ("bugs", "more-bugs", "unseen-bugs")
 TOP = 5
 OUTCOMES = ("repaired", "still fails", "no fix")
 
@@ -51,13 +53,14 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter, allow_abbrev=False
     )
     parser.add_argument("cases", nargs="*", default=["*"], help="names or patterns (default: all)")
+    parser.add_argument("--set", choices=SETS, default=SETS[0])
     parser.add_argument("--fix", action="store_true")
     arguments, options = parser.parse_known_intermixed_args()
     if options and not arguments.fix:
         parser.error(f"{options[0]} is an option only with --fix")
-    bugs = load_bugs(arguments.cases)
+    bugs = load_bugs(arguments.cases, CORPUS.with_name(arguments.set))
     if not bugs:
-        parser.error("no case has such a name: see benchmarks/corpus/bugs/")
+        parser.error(f"no case has such a name: see benchmarks/corpus/{arguments.set}/")
     if arguments.fix:
         report_fixes(bugs, options)
     else:

@@ -39,6 +39,7 @@ _SCRIPT_WORDS = 0.7
 _STRONG_MATCH = 6
 _MATCHES_FOLLOWED = 8
 _MAX_THROWERS = 3
+_MAX_QUOTED = 40
 _MAX_DEPENDENTS = 6
 _PHRASE = re.compile(r"[A-Za-z][A-Za-z,;-]*(?: [A-Za-z][A-Za-z,;-]*){2,}")
 
@@ -102,7 +103,8 @@ class _Case:
         ran = {unit for home in homes for unit in home.units if self.project.may_have_run(unit)}
         for unit, span, text, strength in find_emitters(generated, homes, ran):
             weight = EMITS * strength * (1 + generated.depth) ** -DECAY
-            reason = f"writes `{text}` into the generated code that failed"
+            what = f"`{text}`" if len(text) <= _MAX_QUOTED and "`" not in text else "its text"
+            reason = f"writes {what} into the generated code that failed"
             self.board.credit(unit, "emits", weight, reason, span)
             self.callees.spread(unit, weight)
             lead = Lead(unit, weight, "a part of the generated code")
