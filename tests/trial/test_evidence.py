@@ -287,7 +287,9 @@ console.log("their preload");
     "line",
     [
         'python -I -c \'import runpy; runpy.run_path("cart.py")["total"](7)\'',
-        "node --experimental-permission --allow-fs-read=$PWD/* main.js",
+        # Node 24 knows only the second spelling, and Node 20 only the first.
+        "for flag in --experimental-permission --permission; do"
+        " node $flag --allow-fs-read=$PWD/* main.js; done",
         "rm -r $STACKMEND_PROBE; node main.js",
         "echo '{\"frames\": 1}\n[\n7' > $STACKMEND_PROBE/1.jsonl; env -i $(which node) main.js",
     ],

@@ -38,3 +38,17 @@ def test_the_reference_case_has_exactly_six_functions(tasks):
     assert ("const { addTask } = require('./database');", "database.js") in [
         (statement.replace('"', "'"), path) for statement, path in snippets[0].imports
     ]
+
+
+def test_a_method_is_not_blamed_for_a_builtin_that_refused_its_arguments(tmp_path):
+    fixture = """
+//- /main.py
+class Door:
+    def open(self):
+        return True
+def load():
+    return $0open()
+"""
+    message = "TypeError: open() missing required argument 'file' (pos 1)"
+    reasons = [snippet.reason for snippet in walk_fixture(tmp_path, fixture, message)]
+    assert reasons[0] == "fails on line 5" and "refuses these arguments" not in reasons

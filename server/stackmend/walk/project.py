@@ -34,7 +34,8 @@ class Project:
         self.evidence = evidence or Evidence()
         self._near = near
         self._ran = evidence.ran if evidence and any(evidence.ran.values()) else None
-        self.refusers = {found[1] for text in messages if (found := _REFUSAL.match(text))}
+        refusals = filter(None, map(_REFUSAL.match, messages))
+        self.refusers = {refusal[1].replace(".<locals>", "") for refusal in refusals}
         """The names of the functions that refused their arguments, and so never began."""
         self._verdicts: dict[Unit, bool] = {}
         self._mentions: dict[tuple[str, str], list[str]] = {}
@@ -65,15 +66,10 @@ class Project:
             header = lines.line_of(unit.source.offset(unit.function.node.start_byte))
             starts = range(unit.function.start_line, header + 1)
             began = not self._ran.get(unit.path, frozenset()).isdisjoint(starts)
-            self._verdicts[unit] = began or self.refused(unit)
+            # Before 3.10, Python names a method without its class.
+            refused = not self.refusers.isdisjoint((unit.name, unit.short_name))
+            self._verdicts[unit] = began or refused
         return self._verdicts[unit]
-
-    def refused(self, unit: Unit) -> bool:
-        """Python names such a function with its class since 3.10, and without it before."""
-        return any(
-            name == unit.short_name or name.replace(".<locals>", "") == unit.name
-            for name in self.refusers
-        )
 
     def files_with(self, name: str, pattern: str = "") -> list[str]:
         """The files that hold `name`, nearest first; given a `pattern`, only where it matches."""
@@ -117,7 +113,7 @@ class Project:
         """Nothing need have run in the file of a function that never began."""
         if not self.refusers:
             return {}
-        names = [{*name.replace(".<locals>", "").encode().split(b".")} for name in self.refusers]
+        names = [{*name.encode().split(b".")} for name in self.refusers]
         scans = _within_limit(self.workspace.scans(own, self._near))
         return {path: s for path, s in scans.items() if any(map(s.name_set.issuperset, names))}
 

@@ -123,7 +123,7 @@ class _Case:
             if phrase := max(_PHRASE.findall(message), key=len, default=""):
                 self._find_thrower(phrase)
         for name in sorted(self.project.refusers):
-            self._find_refuser(name.rpartition(".")[2])
+            self._find_refuser(name)
 
     def add_what_ran(self) -> None:
         if self.project.knows_what_ran:
@@ -169,11 +169,12 @@ class _Case:
 
     def _find_refuser(self, name: str) -> None:
         """A function that refuses its arguments has no frame, though it is half of the fault."""
-        paths = self.project.files_with(name, self.project.language.flow.defines)
-        for home in map(self.project.open_if_affordable, paths):
-            for unit in filter(self.project.refused, home.units if home else ()):
-                header = Span(unit.span.start, unit.span.start)
-                self.board.credit(unit, "message", REFUSES, "refuses these arguments", header)
+        paths = self.project.files_with(name.rpartition(".")[2], self.project.language.flow.defines)
+        homes = filter(None, map(self.project.open_if_affordable, paths))
+        units = [unit for home in homes for unit in home.units if unit.name == name]
+        for unit in units:
+            header, weight = Span(unit.span.start, unit.span.start), REFUSES / len(units)
+            self.board.credit(unit, "message", weight, "refuses these arguments", header)
 
     def _find_thrower(self, phrase: str) -> None:
         """An error that was stored, wrapped or sent has lost the frame that made it."""
