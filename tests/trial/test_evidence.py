@@ -312,3 +312,17 @@ attempt(7);
     done = await record(shell("node main.js", root), write_files(root, CART_JS + main), 60)
     assert done.evidence.values[0].values == (("item", '{id: 7, tags: ["new"]}'),)
     assert [throw.frames[0].function for throw in done.recording.throws] == ["price", "price"]
+
+
+async def test_a_secret_is_hidden_even_if_only_a_frame_that_is_not_shown_names_it(root):
+    main = """
+//- /main.js
+function send(word, hops) {
+  return hops ? send(word, hops - 1) : word.missing.x;
+}
+function signIn(password) { return send(password, 4); }
+signIn(["open", "sesame"].join("-"));
+"""
+    done = await record(shell("node main.js", root), write_files(root, main), 60)
+    assert ("word", '"[hidden]"') in done.evidence.values[0].values
+    assert "open-sesame" not in repr(done.evidence.values)

@@ -5,7 +5,6 @@
 
 const fs = require("fs");
 const path = require("path");
-const { fileURLToPath } = require("url");
 
 // Taken now, because tests replace these with mocks.
 const { appendFileSync, readFileSync } = fs;
@@ -15,29 +14,20 @@ const { now } = Date;
 const { nextTick } = process;
 
 const MAX_FRAMES = 100;
-const MAX_FRAMES_WITH_VALUES = 4;
+// More than are shown: a secret may have its telling name only in an outer frame.
+const MAX_FRAMES_WITH_VALUES = 6;
 const MAX_REPORTS = 300;
 const MAX_REPORTS_OF_ONE_THROW = 2;
 // A program that throws constantly is left alone for a while once it has used up either share.
 const PAUSES_IN_A_BURST = 300;
 const MILLISECONDS_IN_A_BURST = 1000;
 const REST_MILLISECONDS = 2000;
-// How much of the code around a throw counts as its statement. Compiled code may be one line.
-const CHARACTERS_BEFORE = 160;
-const CHARACTERS_AFTER = 100;
-const GENERATED_CHARACTERS = 300;
 
 const LAUNCHER = /[\\/](?:npm|npx|pnpm|pnpx|yarn|corepack|tsc)(?:-cli)?(?:\.[cm]?js)?$/;
-const DEPENDENCY = /[\\/](?:node_modules|\.yarn)[\\/]/;
-const BUILT = /[\\/](?:dist|build|out|lib|esm|cjs|\.next|\.nuxt|\.output)[\\/].*\.[cm]?js$/;
 
 const folder = process.env.STACKMEND_PROBE;
-const scripts = new Map();
-const builtIns = new Map();
-const announcements = [];
-const fromFiles = new Set();
 const timesReported = new Map();
-let session, roots, rootIsDependency, readable, values, reportFile;
+let session, scripts, values, reportFile;
 let burst = { pauses: 0, milliseconds: 0, state: "all" };
 let lastReported = { description: undefined, callFrames: [] };
 let reports = 0;
@@ -46,16 +36,14 @@ let coverageIsDue = false;
 function start() {
   if (!folder || LAUNCHER.test(process.argv[1] || "") || process.versions.deno) return;
   const list = (name) => readFileSync(path.join(folder, name), "utf8").split("\0").filter(Boolean);
-  roots = list("roots");
-  rootIsDependency = roots.some((root) => DEPENDENCY.test(root));
-  readable = new Set(list("readable"));
   reportFile = path.join(folder, `${process.pid}-${require("worker_threads").threadId}.jsonl`);
+  scripts = require("./scripts.cjs")(ask, list("roots"), new Set(list("readable")));
   values = require("./values.cjs")(ask);
 
   session = new (require("inspector").Session)();
   session.connect();
-  session.on("Debugger.scriptParsed", quietly(onScript));
-  session.on("Debugger.scriptFailedToParse", quietly(onScript));
+  session.on("Debugger.scriptParsed", quietly(scripts.onScript));
+  session.on("Debugger.scriptFailedToParse", quietly(scripts.onScript));
   session.on("Debugger.paused", quietly(onPause));
   if (!process.env.NODE_V8_COVERAGE) {
     ask("Profiler.enable");
@@ -66,19 +54,6 @@ function start() {
   // "uncaught" would miss every error that a framework or a test runner catches.
   pauseOn("all");
   process.on("exit", quietly(reportCoverage));
-}
-
-function onScript({ params: { scriptId, url, sourceMapURL, startLine, startColumn, length } }) {
-  if (url.startsWith("node:")) return void builtIns.set(scriptId, url);
-  if (!rootIsDependency && DEPENDENCY.test(url)) return void fromFiles.add(scriptId);
-  const file = url.startsWith("file:") ? fileURLToPath(url) : path.normalize(url.split("?")[0]);
-  if (path.isAbsolute(file) || url.includes("://")) fromFiles.add(scriptId);
-  const root = roots.find((candidate) => file.startsWith(candidate));
-  const inner = root && file.slice(root.length - 1);
-  if (!inner || DEPENDENCY.test(inner)) return;
-  const hasMapFile = Boolean(sourceMapURL) && !sourceMapURL.startsWith("data:");
-  const mayRead = readable.has(file) || hasMapFile || BUILT.test(inner);
-  scripts.set(scriptId, { scriptId, file, sourceMapURL, startLine, startColumn, length, mayRead });
 }
 
 function onPause({ params: { callFrames, data: thrown } }) {
@@ -96,13 +71,13 @@ function onPause({ params: { callFrames, data: thrown } }) {
 // Node's C++ catches what a vm script or the compiler throws, and throws it again. A pause on that
 // second throw makes V8 forget to report the error: the program would end silently, with code 0.
 function willBeRethrownNatively(thrown, callFrames) {
-  const urls = callFrames.map((frame) => builtIns.get(frame.location.scriptId) || "");
+  const urls = callFrames.map(scripts.builtInUrl);
   const isFromCompiler = thrown.className === "SyntaxError" && urls[0].includes("/modules/");
   return isFromCompiler || urls.some((url) => /^node:(?:internal\/)?vm\b/.test(url));
 }
 
 function reportThrow(thrown, callFrames) {
-  const own = callFrames.filter(isReadable);
+  const own = callFrames.filter(scripts.isReadable);
   const frames = own.slice(0, MAX_FRAMES_WITH_VALUES);
   if (frames.length === 0 || (reports >= MAX_REPORTS && !thrown.uncaught)) return;
   if (isThrownAgain(thrown, callFrames)) return;
@@ -114,10 +89,10 @@ function reportThrow(thrown, callFrames) {
   lastReported = { description: thrown.subtype === "error" && thrown.description, callFrames };
   // A recursion counts once, so that what led into it is not cut off.
   const callers = new Map(own.slice(frames.length).map((one) => [stringify(one.location), one]));
-  const outer = [...callers.values()].slice(0, MAX_FRAMES).map(placeOf);
-  const generated = generatedPlace(thrown, callFrames);
+  const outer = [...callers.values()].slice(0, MAX_FRAMES).map(scripts.placeOf);
+  const generated = scripts.generatedPlace(thrown, callFrames);
   // Programs probe for optional modules all the time, and no local value explains a missing one.
-  const describe = message.startsWith("Cannot find module ") ? placeOf : describeFrame;
+  const describe = message.startsWith("Cannot find module ") ? scripts.placeOf : describeFrame;
   write([{ message, frames: [...frames.map(describe), ...outer], generated }]);
   reportCoverageSoon();
 }
@@ -130,51 +105,8 @@ function isThrownAgain({ description }, callFrames) {
   return stringify(catcher.functionLocation) === stringify(before.functionLocation);
 }
 
-function isReadable({ location: { scriptId } }) {
-  return scripts.has(scriptId) && scripts.get(scriptId).mayRead;
-}
-
-// Where code from `eval`, `new Function` or `vm` does not parse, or else its innermost frame.
-function generatedPlace(thrown, callFrames) {
-  const isGenerated = ({ scriptId }) => !fromFiles.has(scriptId) && !builtIns.has(scriptId);
-  const unparsed = thrown.className === "SyntaxError" && placeOfError(thrown);
-  if (unparsed && isGenerated(unparsed)) return [...textAround(unparsed), 0];
-  const index = callFrames.findIndex((frame) => isGenerated(frame.location));
-  if (index < 0) return [];
-  const depth = callFrames.slice(0, index).filter(isReadable).length;
-  return [...textAround(callFrames[index].location), depth];
-}
-
-function placeOfError({ objectId }) {
-  const details = (ask("Runtime.getExceptionDetails", { errorObjectId: objectId }) || {})
-    .exceptionDetails;
-  return details && details.scriptId && details;
-}
-
-function textAround({ scriptId, lineNumber, columnNumber }) {
-  const source = sourceOf(scriptId);
-  const at = lineStartsOf(source)[lineNumber] + columnNumber;
-  return [
-    source.slice(Math.max(at - GENERATED_CHARACTERS, 0), at),
-    source.slice(at, at + 1),
-    source.slice(at + 1, at + GENERATED_CHARACTERS),
-  ];
-}
-
-function placeOf({ location: { scriptId, lineNumber, columnNumber }, functionName }) {
-  announced(scripts.get(scriptId));
-  return { script: scriptId, at: [lineNumber + 1, columnNumber], function: functionName };
-}
-
 function describeFrame(frame) {
-  const { scriptId, lineNumber, columnNumber } = frame.location;
-  const script = opened(scripts.get(scriptId));
-  const row = lineNumber - script.startLine;
-  const offset = script.lineStarts[row] + columnNumber - (row === 0 ? script.startColumn : 0);
-  const from = Math.max(offset - CHARACTERS_BEFORE, 0);
-  const nearby = script.source.slice(from, offset + CHARACTERS_AFTER);
-  const words = new Set(nearby.match(/[\p{ID_Continue}$#]+/gu));
-  return { ...placeOf(frame), values: values.ofFrame(frame, words) };
+  return { ...scripts.placeOf(frame), values: values.ofFrame(frame, scripts.wordsAround(frame)) };
 }
 
 // Test runners kill their workers and servers never end, so the exit event may not come.
@@ -191,65 +123,7 @@ function reportCoverageSoon() {
 }
 
 function reportCoverage() {
-  if (scripts.size === 0) return;
-  const lines = [];
-  // Unlike takePreciseCoverage, this resets no counter that the user's own coverage tool needs.
-  for (const { scriptId, functions } of ask("Profiler.getBestEffortCoverage").result) {
-    if (!scripts.has(scriptId)) continue;
-    const script = announced(scripts.get(scriptId));
-    const offsets = functions
-      .filter((entry) => entry.ranges[0].count > 0 && isWrittenByUser(entry, script))
-      .map((entry) => entry.ranges[0].startOffset)
-      .filter((offset) => !script.reported.has(offset));
-    offsets.forEach((offset) => script.reported.add(offset));
-    if (offsets.length > 0) {
-      lines.push({ script: scriptId, ran: offsets.map((offset) => positionOf(offset, script)) });
-    }
-  }
-  write(lines);
-}
-
-// V8 also lists the script itself, class initializers, and the wrapper that a runner adds.
-function isWrittenByUser({ functionName, ranges: [{ startOffset, endOffset }] }, script) {
-  const isScript = functionName === "" && startOffset === 0 && endOffset >= script.length;
-  if (isScript || functionName.startsWith("<")) return false;
-  const { mapComment } = opened(script);
-  return !(startOffset < mapComment && mapComment < endOffset);
-}
-
-function positionOf(offset, { lineStarts, startLine, startColumn }) {
-  let [low, high] = [0, lineStarts.length - 1];
-  while (low < high) {
-    const middle = (low + high + 1) >> 1;
-    if (lineStarts[middle] <= offset) low = middle;
-    else high = middle - 1;
-  }
-  return [startLine + low + 1, offset - lineStarts[low] + (low === 0 ? startColumn : 0)];
-}
-
-function announced(script) {
-  if (script.reported) return script;
-  announcements.push({ script: script.scriptId, file: script.file, map: script.sourceMapURL });
-  return Object.assign(script, { reported: new Set() });
-}
-
-// Fetches a script's text, the first time that it is needed.
-function opened(script) {
-  if (script.source !== undefined) return script;
-  const source = sourceOf(script.scriptId);
-  const mapComment = script.sourceMapURL ? source.lastIndexOf("sourceMappingURL=") : -1;
-  return Object.assign(script, { source, lineStarts: lineStartsOf(source), mapComment });
-}
-
-function sourceOf(scriptId) {
-  return (ask("Debugger.getScriptSource", { scriptId }) || { scriptSource: "" }).scriptSource;
-}
-
-function lineStartsOf(source) {
-  const lineStarts = [0];
-  const lineBreak = /\r\n?|[\n\u2028\u2029]/g;
-  while (lineBreak.test(source)) lineStarts.push(lineBreak.lastIndex);
-  return lineStarts;
+  write(scripts.newCoverage());
 }
 
 function spend(began) {
@@ -273,8 +147,9 @@ function ask(method, params) {
 }
 
 function write(findings) {
-  const lines = [...announcements.splice(0), ...findings];
-  appendFileSync(reportFile, lines.map((line) => `${stringify(line)}\n`).join(""));
+  const lines = [...scripts.takeAnnouncements(), ...findings];
+  const text = lines.map((line) => `${stringify(line)}\n`).join("");
+  if (text) appendFileSync(reportFile, text);
 }
 
 function quietly(action) {
