@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from stackmend.languages.flow import Span
 from stackmend.walk.outline import Outline, Unit
+from stackmend.walk.project import Project
 from stackmend.walk.types import Generated
 
 # Shorter text, such as `if (`, is written all over a generator. Longer text tells no more.
@@ -31,13 +32,14 @@ class Emitter(NamedTuple):
     """At most 1."""
 
 
-def find_emitters(generated: Generated, homes: list[Outline], ran: set[Unit]) -> list[Emitter]:
+def find_emitters(generated: Generated, project: Project) -> list[Emitter]:
     """Best first. A function counts for the strings of its own that stand near the failure."""
     writers: defaultdict[str, dict[Unit, Span]] = defaultdict(dict)
-    code = "".join(generated[:3])
-    for home in homes:
+    code = generated.code
+    for home in project.open_all_affordable():
         for text, span in _strings(home):
-            if text in code and (unit := home.unit_at(span.start)) in ran:
+            unit = home.unit_at(span.start) if text in code else None
+            if unit and unit.function and project.may_have_run(unit):
                 writers[text].setdefault(unit, span)
     matches: defaultdict[Unit, list[Emitter]] = defaultdict(list)
     for text, units in writers.items():
@@ -66,6 +68,6 @@ def _strings(home: Outline) -> Iterator[tuple[str, Span]]:
 def _nearness(text: str, generated: Generated) -> float:
     start = len(generated.before)
     end = start + len(generated.failing)
-    found = re.finditer(re.escape(text), "".join(generated[:3]))
+    found = re.finditer(re.escape(text), generated.code)
     distance = min(max(start - match.end(), match.start() - end, 0) for match in found)
     return 1 / (1 + distance / _NEAR)

@@ -58,6 +58,9 @@ class Project:
         affordable = path in self.outlines or len(self.scans[path].data) <= self.allowance
         return self.open(path) if affordable else None
 
+    def open_all_affordable(self) -> list[Outline]:
+        return list(filter(None, map(self.open_if_affordable, self.scans)))
+
     def may_have_run(self, unit: Unit) -> bool:
         if self._ran is None or unit.function is None:
             return True

@@ -99,9 +99,7 @@ class _Case:
         generated = self.project.evidence.generated
         if generated is None:
             return
-        homes = list(filter(None, map(self.project.open_if_affordable, self.project.scans)))
-        ran = {unit for home in homes for unit in home.units if self.project.may_have_run(unit)}
-        for unit, span, text, strength in find_emitters(generated, homes, ran):
+        for unit, span, text, strength in find_emitters(generated, self.project):
             weight = EMITS * strength * (1 + generated.depth) ** -DECAY
             what = f"`{text}`" if len(text) <= _MAX_QUOTED and "`" not in text else "its text"
             reason = f"writes {what} into the generated code that failed"
@@ -127,7 +125,7 @@ class _Case:
 
     def add_what_ran(self) -> None:
         if self.project.knows_what_ran:
-            for home in filter(None, map(self.project.open_if_affordable, self.project.scans)):
+            for home in self.project.open_all_affordable():
                 for unit in filter(self.project.may_have_run, home.units):
                     self.board.credit(unit, "ran", RAN, "ran before the error")
 

@@ -55,6 +55,10 @@ class Generated(NamedTuple):
     depth: int
     """How many workspace frames lie between it and the throw."""
 
+    @property
+    def code(self) -> str:
+        return self.before + self.failing + self.after
+
 
 @dataclass(frozen=True)
 class Evidence:

@@ -40,7 +40,8 @@ class GeneratedCode:
 
     def around_fault(self, error: BaseException | None) -> list[str] | None:
         """The same for code that did not compile."""
-        if self.pending and type(error) in (SyntaxError, IndentationError):
+        # Not `in`, which would call a metaclass's `__eq__`.
+        if self.pending and (type(error) is SyntaxError or type(error) is IndentationError):
             filename, line = (
                 vars(SyntaxError)[key].__get__(error) for key in ("filename", "lineno")
             )
